@@ -4,14 +4,17 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use crate::backend::cpu::with_time_limit;
 use crate::backend::{Pending, Stream};
 use crate::recording::{Segment, Work};
-use crate::{CommandBuffer, Device, Error, LogMessage, Result};
+use crate::{CommandBuffer, Device, DeviceId, Error, LogMessage, Result};
+
+/// How long a thread that waits for a GPU stays awake. Waking it would leave the GPU idle for tens of microseconds.
+const POLLING_TIME: Duration = Duration::from_millis(20);
 
 /// Runs command buffers in the order in which they are committed. Separate queues run side by side.
 #[derive(Clone)]
@@ -114,9 +117,13 @@ impl CommandQueue {
     /// Finishes work on this thread while the test holds, unless another is at it. That spares a thread which would
     /// only wait the time that two others take to wake.
     pub(crate) fn help_while(&self, is_unfinished: impl Fn() -> bool) {
-        if let Some(_turn) = self.0.backlog.turn.try_lock() {
-            while is_unfinished() {
-                self.0.backlog.finish_oldest();
+        let patience = if self.device().id() == DeviceId::Cpu { Duration::ZERO } else { POLLING_TIME };
+        let start = Instant::now();
+        while is_unfinished() {
+            match self.0.backlog.turn.try_lock() {
+                Some(_turn) if is_unfinished() => self.0.backlog.finish_oldest(),
+                None if start.elapsed() < patience => std::thread::yield_now(),
+                _ => break,
             }
         }
     }

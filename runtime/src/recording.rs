@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use msl_package::abi::{LogFormat, Order};
+use msl_package::abi::LogFormat;
 use msl_package::log;
 use parking_lot::Mutex;
 
@@ -116,9 +116,8 @@ impl Recording {
 
     /// Lets the latest dispatch run beside the one before it.
     pub fn overlap_latest(&mut self) {
-        if let [.., Command::Dispatch(before), Command::Dispatch(latest)] = &mut self.segment().commands[..] {
-            latest.order = Order::Beside;
-            before.order = if before.order == Order::Beside { Order::Beside } else { Order::FirstOfSeveral };
+        if let [.., Command::Dispatch(_), Command::Dispatch(latest)] = &mut self.segment().commands[..] {
+            latest.is_beside = true;
         }
     }
 

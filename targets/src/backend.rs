@@ -5,6 +5,7 @@ use inkwell::targets::FileType;
 use inkwell::values::FunctionValue;
 use msl_ir::{self as ir, AddressSpace, Capabilities, Op, Scope};
 use msl_package::abi::{Coarsening, LaunchHeader, MAX_THREADS_PER_THREADGROUP, SIMD_WIDTH, Slot, Specialization};
+use msl_package::speedups::Speedup;
 
 use crate::Error;
 use crate::llvm::{Emitter, Machine, Value};
@@ -142,6 +143,8 @@ pub enum Handover {
     Start,
     /// Before the first access to device memory.
     Wait,
+    /// After that, once no loop lies ahead.
+    Release,
     End,
 }
 
@@ -161,6 +164,9 @@ pub struct Limits {
     pub thread_memory: u64,
 }
 
+/// A larger threadgroup would find no room beside the kernel before it.
+const MOST_THREADS_WITH_SPARE_REGISTERS: u32 = 256;
+
 /// The entry point as its launch sees it.
 pub struct EntryPoint {
     /// The function's name, reduced to what every assembler accepts.
@@ -171,6 +177,8 @@ pub struct EntryPoint {
     pub threads_per_simdgroup: u32,
     pub coarsening: Coarsening,
     pub starts_early: bool,
+    /// The grid is too small to use the device's registers, unless each thread takes more than it needs.
+    pub has_spare_registers: bool,
     pub threadgroup: ThreadgroupLayout,
     pub block: ArgumentBlock,
 }
@@ -193,6 +201,9 @@ impl EntryPoint {
             threads_per_simdgroup,
             coarsening: module.coarsening,
             starts_early: false,
+            has_spare_registers: specialization.is_tiny_grid
+                && max_threads <= MOST_THREADS_WITH_SPARE_REGISTERS
+                && module.settings.speedups.has(Speedup::SpareRegisters),
             threadgroup: ThreadgroupLayout::of(module),
             block: ArgumentBlock::new(function.arguments.len(), specialization, module.texture_objects.len()),
         })

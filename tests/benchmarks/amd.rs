@@ -49,6 +49,7 @@ fn ours(workload: &Workload, chip: &str) -> Vec<u8> {
         starts_at_origin: true,
         is_large_grid: false,
         is_small_grid: false,
+        is_tiny_grid: false,
         known_integers: Vec::new(),
         grid_room: Default::default(),
         bindings: workload.arguments.iter().map(facts).collect(),

@@ -1,10 +1,8 @@
 // Running graphs.
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 #include <vector>
 
+#include "encoders.h"
 #include "ggml-impl.h"
 #include "ggml-metal-common.h"
 #include "ggml-metal-context.h"
@@ -12,15 +10,15 @@
 #include "layer.h"
 
 // The device runs each batch of nodes while later ones are encoded. The first is short, since the device idles until then.
-static constexpr int FIRST_BATCH = 32, LONGEST_BATCH = 128;
-// Threads that encode while the caller's commits, as on a Mac.
-static constexpr size_t ENCODERS = 2;
+static constexpr int FIRST_BATCH = 24, LONGEST_BATCH = 256;
+static constexpr size_t OWN_BATCHES = 2;
 
 struct ggml_metal {
     ggml_metal_device_t device;
     ggml_metal_event_t copied;
     ggml_abort_callback should_abort;
     void *abort_data;
+    Encoders encoders;
 };
 
 ggml_metal_t ggml_metal_init(ggml_metal_device_t device) {
@@ -47,25 +45,21 @@ static MslCommandBuffer *encode(ggml_metal_device_t device, ggml_cgraph *graph, 
 }
 
 ggml_status ggml_metal_graph_compute(ggml_metal_t context, ggml_cgraph *graph) {
-    std::vector<std::packaged_task<MslCommandBuffer *()>> batches;
+    context->device->queue->commit_uploads();
     std::vector<std::future<MslCommandBuffer *>> encoded;
+    std::vector<Encoders::Batch> batches;
     for (int first = 0, end; first < graph->n_nodes; first = end) {
         end = std::min(first + std::clamp(first, FIRST_BATCH, LONGEST_BATCH), graph->n_nodes);
         encoded.push_back(batches.emplace_back([=] { return encode(context->device, graph, first, end); }).get_future());
     }
-    std::atomic<size_t> next = 1;
-    std::vector<std::jthread> encoders;
-    while (encoders.size() < ENCODERS && encoders.size() + 1 < batches.size()) {
-        encoders.emplace_back([&] {
-            for (size_t index; (index = next++) < batches.size();) batches[index]();
-        });
-    }
-    if (!batches.empty()) batches.front()();
+    // The caller encodes the first ones itself, while the other threads wake.
+    for (size_t index = OWN_BATCHES; index < batches.size(); index++) context->encoders.add(std::move(batches[index]));
     bool is_aborted = false;
-    for (auto &commands : encoded) {
+    for (size_t index = 0; index < batches.size(); index++) {
+        if (index < OWN_BATCHES) batches[index]();
         is_aborted = is_aborted || (context->should_abort && context->should_abort(context->abort_data));
-        if (is_aborted) msl_command_buffer_release(commands.get());
-        else context->device->queue->commit(commands.get());
+        if (is_aborted) msl_command_buffer_release(encoded[index].get());
+        else context->device->queue->commit(encoded[index].get());
     }
     return is_aborted ? GGML_STATUS_ABORTED : GGML_STATUS_SUCCESS;
 }

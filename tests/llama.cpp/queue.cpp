@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "layer.h"
 
@@ -19,9 +20,15 @@ void Queue::submit(const std::function<void(MslCommandBuffer *)> &encode) {
 
 void Queue::commit(MslCommandBuffer *commands) {
     std::lock_guard guard(lock);
+    commit_uploads();
     CHECKED(msl_command_buffer_commit(commands));
     while (!in_flight.empty() && msl_command_buffer_status(in_flight.front()) != MSL_COMMAND_BUFFER_STATUS_COMMITTED) retire_oldest();
     in_flight.push_back(commands);
+}
+
+void Queue::commit_uploads() {
+    std::lock_guard guard(lock);
+    if (uploads) commit(std::exchange(uploads, nullptr));
 }
 
 void Queue::retire_oldest() {
@@ -33,11 +40,14 @@ void Queue::retire_oldest() {
 void Queue::finish() {
     std::lock_guard guard(lock);
     while (!in_flight.empty()) retire_oldest();
-    staged = 0;
+    if (!uploads) staged = 0;
 }
 
 size_t Queue::claim_staging(size_t size) {
-    if (staged + size > STAGING_SIZE) finish();
+    if (staged + size > STAGING_SIZE) {
+        commit_uploads();
+        finish();
+    }
     const size_t start = staged;
     staged += GGML_PAD(size, 256);
     return start;
@@ -54,7 +64,8 @@ void Queue::upload(MslBuffer *to, size_t offset, const void *data, size_t size) 
     for (size_t done = 0; done < size; done += STAGING_SIZE) {
         const size_t part = std::min(size - done, STAGING_SIZE), start = claim_staging(part);
         memcpy((char *)msl_buffer_contents(staging) + start, (const char *)data + done, part);
-        copy(staging, start, to, offset + done, part);
+        if (!uploads) uploads = new_commands();
+        CHECKED(msl_command_buffer_copy_buffer(uploads, staging, start, to, offset + done, part));
     }
 }
 

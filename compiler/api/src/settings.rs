@@ -82,10 +82,8 @@ pub(crate) fn limit(known: &Specialization, speedups: Speedups) -> Specializatio
         group_size: known.group_size.filter(|_| speedups.has(Speedup::GroupSize)),
         whole_groups: known.whole_groups && speedups.has(Speedup::WholeGroups),
         starts_at_origin: known.starts_at_origin && speedups.has(Speedup::GridOrigin),
-        is_large_grid: known.is_large_grid,
-        grid_room: known.grid_room,
-        is_small_grid: known.is_small_grid,
         known_integers: if speedups.has(Speedup::KnownIntegers) { known.known_integers.clone() } else { Vec::new() },
         bindings: known.bindings.iter().map(binding).collect(),
+        ..*known
     }
 }

@@ -74,9 +74,11 @@ speedups! {
     SelectiveCoarsening "selective-coarsening",
     /// Runs several trips of a loop as one, with their loads first.
     LoadBatching "load-batching",
+    /// Gives the threads of a tiny grid more registers, and so batches heavy loops too.
+    SpareRegisters "spare-registers",
     /// Has a threadgroup prefetch what a later one will load.
     Prefetching "prefetching",
-    /// Has a loop in a small grid prefetch what its later trips will load.
+    /// Has a loop in a tiny grid prefetch what its later trips will load.
     LoopPrefetching "loop-prefetching",
     /// Reads a record that is not aligned to a word with a few wide loads.
     LoadMerging "load-merging",

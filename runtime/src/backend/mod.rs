@@ -12,7 +12,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 
-use msl_package::abi::{Kernel, LaunchHeader, Order};
+use msl_package::abi::{Kernel, LaunchHeader};
 
 use self::texture_units::TextureUnits;
 use crate::pipeline::Variant;
@@ -133,7 +133,8 @@ pub struct Dispatch {
     /// In each threadgroup that is launched.
     pub simdgroups: u32,
     pub dynamic_memory: usize,
-    pub order: Order,
+    /// It need not wait for the dispatch before it.
+    pub is_beside: bool,
 }
 
 impl Dispatch {

@@ -16,6 +16,8 @@ const LARGEST_BLOCK: usize = 4096 - MAX_TEXTURE_OBJECTS * size_of::<u64>();
 const LARGE_GRID: u32 = 1 << 21;
 /// About as many threads as an H100 holds.
 const SMALL_GRID: u32 = 1 << 18;
+/// An H100 holds this many threads with 128 registers each.
+const TINY_GRID: u32 = 1 << 16;
 /// With fewer threads, a launch gains too little from code for its integers to be worth compiling it.
 const SIZEABLE_GRID: u32 = 1 << 15;
 
@@ -32,6 +34,7 @@ impl Launch<'_> {
         let threads = size.into_iter().fold(1, u32::saturating_mul);
         facts.is_small_grid =
             threads <= SMALL_GRID && matches!(self.pipeline.device().target(), abi::Target::Nvidia(90..));
+        facts.is_tiny_grid = facts.is_small_grid && threads <= TINY_GRID;
         let groups = [0, 1, 2].map(|axis| size[axis].div_ceil(self.group_size[axis]));
         facts.grid_room = GridRoom::of(groups);
         if threads < SIZEABLE_GRID {

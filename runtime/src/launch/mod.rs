@@ -3,7 +3,7 @@
 mod facts;
 mod known_integers;
 
-use msl_package::abi::{self, BindingFacts, LaunchHeader, Order, Slot, Specialization};
+use msl_package::abi::{self, BindingFacts, LaunchHeader, Slot, Specialization};
 
 use crate::backend::{Command, Dispatch};
 use crate::bindings::{Backed, Binding, Bindings, Handle};
@@ -137,13 +137,7 @@ impl<'a> Launch<'a> {
         bound.iter().for_each(|bound| recording.retain_all(bound));
         unbound.for_each(|buffer| recording.retain(buffer));
         let simdgroups = variant.kernel.coarsening.simdgroups(threads.div_ceil(abi::SIMD_WIDTH));
-        recording.push(Command::Dispatch(Dispatch {
-            variant,
-            block,
-            simdgroups,
-            dynamic_memory,
-            order: Order::InTurn,
-        }));
+        recording.push(Command::Dispatch(Dispatch { variant, block, simdgroups, dynamic_memory, is_beside: false }));
         Ok(())
     }
 

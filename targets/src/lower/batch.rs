@@ -5,11 +5,14 @@
 //! can be run ahead on their own, to see whether the next few trips all happen.
 
 use inkwell::IntPredicate;
+use inkwell::values::InstructionOpcode as Opcode;
 use msl_ir::{self as ir, AddressSpace, Label, Op, Statement, Unroll};
 use msl_package::speedups::Speedup;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
+use super::hazards::Hazards;
+use super::lookahead::Lookahead;
 use super::slice::{Body, Slice, exit_test};
 use crate::Error;
 use crate::llvm::Value;
@@ -19,15 +22,25 @@ pub(super) const TRIPS: u32 = 4;
 /// With this many loads a trip waits little as it is.
 const ENOUGH_LOADS: usize = 4;
 const MOST_STATEMENTS: usize = 96;
+/// A tiny grid has no other threads to run while one waits, so even a heavy loop is batched if there are registers.
+const MOST_HEAVY_STATEMENTS: usize = 1024;
+const LOADED_REGISTERS: u32 = 80;
+
+/// What is loaded through each pointer.
+type Loads = FxHashMap<ir::Value, ir::Type>;
 
 /// The statements of a loop's body, by what they are needed for.
 pub(super) struct Plan<'b> {
     /// All that decides whether the loop goes on, tests included.
     control: Slice<'b>,
-    /// Made for all trips before any work, which may branch. LLVM then finds that the work loads the same again.
+    /// What the batch's stores must not change.
+    hazards: Hazards,
+    /// Made for all trips before any work, which may branch.
     loads: Slice<'b>,
     /// All but the tests.
     work: Vec<&'b Statement>,
+    trips: u32,
+    pub is_heavy: bool,
 }
 
 impl<'c> Lowering<'_, 'c> {
@@ -38,11 +51,18 @@ impl<'c> Lowering<'_, 'c> {
             return None;
         }
         let varying = self.varying_values(body);
-        if !self.is_worth_batching(&work, &varying) {
+        let (size, loads) = self.measure(&work, &varying)?;
+        let is_heavy = size > MOST_STATEMENTS || loads.len() >= ENOUGH_LOADS;
+        let registers: u32 = loads.values().map(|ty| ty.access_size().div_ceil(4)).sum();
+        let room = LOADED_REGISTERS.checked_div(registers)?;
+        let trips = if is_heavy { 1 << room.clamp(1, TRIPS).ilog2() } else { TRIPS };
+        if is_heavy && !(self.entry.has_spare_registers && size <= MOST_HEAVY_STATEMENTS && trips > 1) {
             return None;
         }
         let body = Body::new(body);
-        Some(Plan { control: self.find_control(&body)?, loads: self.find_loads(&body)?, work })
+        let hazards = self.find_hazards(&body, &varying);
+        let (control, loads) = (self.find_control(&body, &hazards)?, self.find_loads(&body, &hazards)?);
+        Some(Plan { control, hazards, loads, work, trips, is_heavy })
     }
 
     /// The values that may differ from one trip to the next.
@@ -57,22 +77,21 @@ impl<'c> Lowering<'_, 'c> {
         varying
     }
 
-    fn is_invariant_load(&self, op: &Op) -> bool {
+    pub(super) fn is_invariant_load(&self, op: &Op) -> bool {
         matches!(*op, Op::Load { pointer, access }
             if !access.is_volatile && self.aliasing.is_invariant(self.origins.of_value(pointer)))
     }
 
-    /// Whether the work is short, has a few loads from device memory, and neither leaves the loop nor needs other lanes.
-    fn is_worth_batching(&self, work: &[&Statement], varying: &FxHashSet<ir::Value>) -> bool {
-        let (mut size, mut loads, mut is_simple) = (0, 0, true);
+    /// Counts the work's statements and lists its loads from device memory, unless it may leave the loop or need other lanes.
+    fn measure(&self, work: &[&Statement], varying: &FxHashSet<ir::Value>) -> Option<(usize, Loads)> {
+        let (mut size, mut loads, mut is_simple) = (0, Loads::default(), true);
         let mut own_labels: Vec<Label> = Vec::new();
-        let is_far =
-            |pointer| matches!(self.type_of(pointer), ir::Type::Pointer(AddressSpace::Device | AddressSpace::Constant));
         let mut visit = |statement: &Statement| {
             size += 1;
             match statement {
-                Statement::Op { op: Op::Load { pointer, access }, .. } => {
-                    loads += usize::from(is_far(*pointer) && varying.contains(pointer) && !self.is_inline(*pointer));
+                Statement::Op { result, op: Op::Load { pointer, access }, .. } => {
+                    let result = result.filter(|_| self.is_far(*pointer) && varying.contains(pointer));
+                    loads.extend(result.map(|result| (*pointer, self.type_of(result))));
                     is_simple &= !access.is_volatile;
                 }
                 Statement::Op { op, .. } => is_simple &= !op.is_collective() && !matches!(op, Op::Call(..)),
@@ -83,7 +102,13 @@ impl<'c> Lowering<'_, 'c> {
             }
         };
         work.iter().for_each(|statement| ir::walk(std::slice::from_ref(statement), &mut visit));
-        is_simple && size <= MOST_STATEMENTS && (1..ENOUGH_LOADS).contains(&loads)
+        is_simple.then_some((size, loads))
+    }
+
+    /// Whether the pointer leads to device memory.
+    pub(super) fn is_far(&self, pointer: ir::Value) -> bool {
+        matches!(self.type_of(pointer), ir::Type::Pointer(AddressSpace::Device | AddressSpace::Constant))
+            && !self.is_inline(pointer)
     }
 
     fn is_inline(&self, pointer: ir::Value) -> bool {
@@ -102,9 +127,9 @@ impl<'c> Lowering<'_, 'c> {
         body.slice(&[&tests, others].concat(), may_load)
     }
 
-    /// What the tests depend on. `None` if that cannot run ahead of the rest, or if it starts from constants alone,
+    /// What the tests and the hazards depend on. `None` if that cannot run ahead of the rest, or if it starts from constants alone,
     /// since LLVM then unrolls the loop itself.
-    fn find_control<'b>(&self, body: &Body<'b>) -> Option<Slice<'b>> {
+    fn find_control<'b>(&self, body: &Body<'b>, hazards: &Hazards) -> Option<Slice<'b>> {
         let control = self.slice_with_tests(body, &[])?;
         let mut is_constant = control.counters.iter().all(|counter| self.holds_constant[counter.index()]);
         for statement in &control.statements {
@@ -113,13 +138,14 @@ impl<'c> Lowering<'_, 'c> {
                 is_constant &= body.definitions.contains_key(&operand) || self.emitter.is_constant(self.value(operand))
             });
         }
-        (!is_constant).then_some(control)
+        self.slice_with_tests(body, &hazards.addresses(body)).filter(|_| !is_constant)
     }
 
-    /// The loads of unchanging memory that every trip makes, as far as their addresses can be computed ahead.
-    fn find_loads<'b>(&self, body: &Body<'b>) -> Option<Slice<'b>> {
+    /// The loads that every trip makes of what the batch leaves alone, as far as their addresses can be computed ahead.
+    fn find_loads<'b>(&self, body: &Body<'b>, hazards: &Hazards) -> Option<Slice<'b>> {
         let mut loads =
             body.positions(|statement| matches!(statement, Statement::Op { op, .. } if self.is_invariant_load(op)));
+        loads.extend(hazards.loads.iter().map(|load| load.position));
         let invariant = loads.clone();
         let may_load = |position, _, _| invariant.contains(&position);
         loads.retain(|&load| body.slice(&[load], may_load).is_some());
@@ -127,24 +153,47 @@ impl<'c> Lowering<'_, 'c> {
     }
 
     /// Emits the batches. The loop itself must follow, for the last trip and the way out.
-    pub(super) fn batches(&mut self, plan: &Plan) -> Result<(), Error> {
+    pub(super) fn batches(&mut self, plan: &Plan, lookahead: Option<&Lookahead<'_, 'c>>) -> Result<(), Error> {
         let emitter = self.emitter;
-        for trips in (1..=TRIPS.ilog2()).rev().map(|power| 1 << power) {
+        for trips in (1..=plan.trips.ilog2()).rev().map(|power| 1 << power) {
             let [header, batch, after] = [(); 3].map(|()| emitter.new_block());
             emitter.jump(header);
             emitter.enter(header);
-            emitter.branch(self.run_ahead(&plan.control, trips, |_, _| {})?, batch, after);
+            let (mut stored, mut is_clear) = (Vec::new(), emitter.bool(true));
+            let goes_on = self.run_ahead(&plan.control, trips, |lowering, _| {
+                is_clear = emitter.binary(Opcode::And, is_clear, lowering.is_clear(&plan.hazards, &mut stored));
+            })?;
+            emitter.branch(emitter.select(goes_on, is_clear, emitter.bool(false)), batch, after);
             emitter.enter(batch);
-            self.run_ahead(&plan.loads, trips, |_, _| {})?;
-            for statement in (0..trips).flat_map(|_| &plan.work) {
-                self.statement(statement)?;
-            }
-            if trips == TRIPS {
+            self.batch(plan, trips, lookahead)?;
+            if trips == plan.trips {
                 self.hint_unrolling(emitter.jump(header), Unroll::Never);
             } else {
                 emitter.jump(after);
             }
             emitter.enter(after);
+        }
+        Ok(())
+    }
+
+    fn batch(&mut self, plan: &Plan, trips: u32, lookahead: Option<&Lookahead<'_, 'c>>) -> Result<(), Error> {
+        let result_of_load = |statement: &Statement| match *statement {
+            Statement::Op { result, op: Op::Load { .. }, .. } => result,
+            _ => None,
+        };
+        let mut loaded: Vec<FxHashMap<_, _>> = Vec::new();
+        self.run_ahead(&plan.loads, trips, |lowering, _| {
+            let results = plan.loads.statements.iter().filter_map(|statement| result_of_load(statement));
+            loaded.push(results.map(|result| (result, lowering.value(result))).collect());
+        })?;
+        for loaded in loaded {
+            lookahead.iter().try_for_each(|lookahead| self.look_ahead(lookahead))?;
+            for statement in &plan.work {
+                match result_of_load(statement).and_then(|result| loaded.get_key_value(&result)) {
+                    Some((result, &value)) => self.values[result.index()] = Some(value),
+                    None => _ = self.statement(statement)?,
+                }
+            }
         }
         Ok(())
     }
@@ -155,7 +204,7 @@ impl<'c> Lowering<'_, 'c> {
         &mut self,
         slice: &Slice,
         trips: u32,
-        after_trip: impl Fn(&Self, Value<'c>),
+        mut after_trip: impl FnMut(&Self, Value<'c>),
     ) -> Result<Value<'c>, Error> {
         let emitter = self.emitter;
         let saved: Vec<_> = slice.counters.iter().map(|&counter| (counter, self.get(counter))).collect();

@@ -24,6 +24,7 @@ impl<'c> Lowering<'_, 'c> {
             if !self.statement(statement)? {
                 return Ok(false);
             }
+            self.release_after(statement);
         }
         Ok(true)
     }
@@ -60,10 +61,11 @@ impl<'c> Lowering<'_, 'c> {
             Statement::Loop { body, continuing, unroll } if continuing.is_empty() => {
                 let plan = self.plan_batches(body, *unroll);
                 self.prefetch_before_loop(body, plan.is_some())?;
-                let lookahead = if plan.is_none() { self.start_lookahead(body, *unroll)? } else { None };
+                let is_light = plan.as_ref().is_some_and(|plan| !plan.is_heavy);
+                let lookahead = if is_light { None } else { self.start_lookahead(body, *unroll)? };
                 self.wait_if_early();
                 if let Some(plan) = &plan {
-                    self.batches(plan)?;
+                    self.batches(plan, lookahead.as_ref())?;
                 }
                 let header = emitter.new_block();
                 emitter.jump(header);

@@ -1,6 +1,6 @@
 //! Has a loop prefetch what its later trips will load.
 //!
-//! A small grid of long loops, as in a product of a matrix and a vector, has too few loads in flight to keep memory
+//! A tiny grid of long loops, as in a product of a matrix and a vector, has too few loads in flight to keep memory
 //! busy. A second set of the loop's counters runs ahead, so a prefetch is only ever for a load that will happen.
 
 use msl_ir::{self as ir, AddressSpace, Op, Scope, Statement, Unroll};
@@ -64,7 +64,7 @@ impl<'c> Lowering<'_, 'c> {
 
     fn plan_lookahead<'b>(&self, statements: &'b [Statement], unroll: Unroll) -> Option<(Slice<'b>, Vec<ir::Value>)> {
         let is_wanted = self.may(Speedup::LoopPrefetching)
-            && self.entry.specialization.is_small_grid
+            && self.entry.specialization.is_tiny_grid
             && self.backend.prefetch_distance().is_some();
         let has_barrier =
             || statements.iter().any(|statement| statement.any_op(&|op| *op == Op::Barrier(Scope::Threadgroup)));

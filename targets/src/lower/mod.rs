@@ -10,6 +10,7 @@ mod control;
 mod convert;
 mod early_start;
 mod globals;
+mod hazards;
 mod indices;
 mod intrinsic;
 mod launch;
@@ -80,6 +81,7 @@ pub fn module(
             is_index: indices::find(function),
             prefetches: Prefetches::default(),
             is_early: entry.starts_early && handle == module.entry,
+            last_loop: early_start::last_loop(&function.body),
             values: vec![None; function.values.len()],
             locals: Vec::new(),
             variables: Vec::new(),
@@ -117,6 +119,8 @@ pub struct Lowering<'a, 'c> {
     prefetches: Prefetches<'a>,
     /// Earlier kernels may still be running at this point.
     is_early: bool,
+    /// Until it has been lowered.
+    last_loop: Option<&'a ir::Statement>,
     /// A statement that is lowered again, as in a batch, defines its values anew.
     values: Vec<Option<Value<'c>>>,
     locals: Vec<Value<'c>>,

@@ -38,6 +38,9 @@ const CAPABILITIES: [(u32, u32); 15] = [
     (121, 88),
 ];
 
+/// So many threads of a multiprocessor have 128 registers each.
+const THREADS_WITH_SPARE_REGISTERS: u32 = 512;
+
 pub struct Nvptx {
     capability: u32,
     ptx_version: u32,
@@ -100,6 +103,11 @@ impl Backend for Nvptx {
         // Lets the block's address be taken without a copy for each thread.
         kernel.add_attribute(AttributeLoc::Param(0), emitter.context.create_string_attribute("nvvm.grid_constant", ""));
         emitter.set_function_attribute(kernel, "nvvm.maxntid", &entry.launched_threads().to_string());
+        if entry.has_spare_registers {
+            // ptxas otherwise puts loads off, to save registers for threads that there are not.
+            let groups = THREADS_WITH_SPARE_REGISTERS / entry.launched_threads();
+            emitter.set_function_attribute(kernel, "nvvm.minctasm", &groups.to_string());
+        }
         kernel
     }
 

@@ -216,6 +216,7 @@ fn only_light_kernels_on_large_grids_are_chosen() {
     let heavy = "auto x = (device const uint4 *)in + 3 * i; ((device uint4 *)out)[i] = x[0] + x[1] + x[2];";
     for (body, options, known) in [
         (heavy, &usual, large_grid(1024)),
+        ("for (uint k = t; k < n; k += 1024) out[i] += in[g * n + k];", &usual, large_grid(1024)),
         (light, &usual, Specialization { is_large_grid: false, ..large_grid(1024) }),
         (light, &usual, Specialization { starts_at_origin: false, ..large_grid(64) }),
         (light, &usual.clone().speedup(Speedup::ThreadCoarsening, false), large_grid(1024)),

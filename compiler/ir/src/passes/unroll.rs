@@ -18,6 +18,7 @@ struct Limits {
 const ASKED: Limits = Limits { trips: 1024, statements: 1 << 16 };
 const FOR_ARRAYS: Limits = Limits { trips: 64, statements: 1 << 13 };
 const FOR_ACCESSES: Limits = Limits { trips: 16, statements: 1 << 9 };
+const ASKED_FOR_ACCESSES: Limits = Limits { trips: 64, statements: 1 << 11 };
 const FOR_MATRICES: Limits = Limits { trips: 8, statements: 1 << 13 };
 
 /// Takes a simplified function, and returns whether it unrolled any loop. If so, it must be simplified again.
@@ -126,7 +127,8 @@ impl Unroller<'_> {
         });
         let limits = match unroll {
             _ if !has_arrays && (!has_matrices || has_barrier) => {
-                (has_accesses && !has_loop && !has_barrier).then_some(FOR_ACCESSES)?
+                let limits = if unroll == Unroll::Full { ASKED_FOR_ACCESSES } else { FOR_ACCESSES };
+                (has_accesses && !has_loop && !has_barrier).then_some(limits)?
             }
             Unroll::Full | Unroll::Count(_) => ASKED,
             _ if has_arrays => FOR_ARRAYS,

@@ -55,15 +55,29 @@ pub struct Slot {
 
 /// How a dispatch stands to its neighbours. A kernel that [starts early](Kernel::starts_early) is told.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Order {
-    /// It sees the results of all before it, and the next sees its own.
+pub struct Order {
+    /// It need not wait for the one before it.
+    pub is_beside: bool,
+    pub release: Release,
+}
+
+/// When a kernel lets the next one start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Release {
     #[default]
-    InTurn,
-    /// It sees the results of all before it, and the next may run beside it.
-    FirstOfSeveral,
-    /// It may run beside the one before it.
-    Beside,
+    AfterLoops = 0,
+    /// Once all before it have ended.
+    AfterWait = 2,
+    AtOnce = 4,
+}
+
+impl Order {
+    pub const IS_BESIDE: u32 = 1;
+
+    /// The kernel's parameter.
+    pub fn bits(self) -> u32 {
+        u32::from(self.is_beside) * Self::IS_BESIDE + self.release as u32
+    }
 }
 
 /// A machine to compile for, written `sm_90`, `gfx1100` or `cpu`.

@@ -21,6 +21,9 @@ pub struct Specialization {
     /// The device could hold the whole grid at once.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_small_grid: bool,
+    /// The grid is so small that each thread can have 128 registers, and has few others to take turns with.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_tiny_grid: bool,
     /// One for each argument, or empty.
     pub bindings: Vec<BindingFacts>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

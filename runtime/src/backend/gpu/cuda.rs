@@ -171,7 +171,7 @@ impl Driver for Cuda {
         // The code's own padding comes out of the slack.
         let memory = launch.dynamic_memory.min(module.max_dynamic_memory) as u32;
         // The driver copies as many parameters as the kernel has, before it returns.
-        let mut order = launch.order.unwrap_or_default();
+        let mut order = launch.order.unwrap_or_default().bits();
         let mut parameters = [launch.block.as_ptr().cast_mut().cast::<c_void>(), (&raw mut order).cast()];
         let mut early_start = sys::CUlaunchAttribute {
             id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,

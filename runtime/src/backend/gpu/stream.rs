@@ -4,12 +4,28 @@ use std::mem::offset_of;
 use std::sync::Arc;
 use std::time::Duration;
 
-use msl_package::abi::{self, LaunchHeader};
+use msl_package::abi::{self, LaunchHeader, Order, Release};
 use parking_lot::Mutex;
 
 use super::{Driver, Handle, Launch, Outcome, attempt, cannot};
 use crate::Result;
 use crate::backend::{Command, Dispatch, Pending, Stream, THREADGROUP_SLACK};
+
+/// So few threadgroups need not be spread over the device, and do not keep others from being.
+const FEW_GROUPS: u32 = 32;
+
+/// A kernel that starts early is placed wherever there is room, which on a busy device may be a few multiprocessors.
+fn order(dispatch: &Dispatch, next: Option<&Command>) -> Order {
+    let is_few = |dispatch: &Dispatch| dispatch.group_count().into_iter().fold(1, u32::saturating_mul) <= FEW_GROUPS;
+    let release = match next {
+        Some(Command::Dispatch(next)) if next.is_beside && dispatch.is_beside => Release::AtOnce,
+        Some(Command::Dispatch(next)) if next.is_beside => Release::AfterWait,
+        Some(Command::Dispatch(next)) if is_few(next) => Release::AtOnce,
+        _ if is_few(dispatch) => Release::AfterWait,
+        _ => Release::AfterLoops,
+    };
+    Order { is_beside: dispatch.is_beside, release }
+}
 
 /// A stream, ours or another library's, of the thread's device.
 pub(super) struct RawStream<'a, D> {
@@ -31,15 +47,16 @@ impl<'a, D: Driver> RawStream<'a, D> {
 
     /// After an error, nothing of the commands is still running.
     pub fn start(&self, commands: &[Command]) -> Outcome {
-        commands.iter().try_for_each(|command| self.enqueue(command)).inspect_err(|_| _ = self.wait())
+        let mut pairs = commands.iter().zip((1..).map(|position| commands.get(position)));
+        pairs.try_for_each(|(command, next)| self.enqueue(command, next)).inspect_err(|_| _ = self.wait())
     }
 
-    fn enqueue(&self, command: &Command) -> Outcome {
+    fn enqueue(&self, command: &Command, next: Option<&Command>) -> Outcome {
         let Self { driver, handle } = *self;
         // SAFETY: the addresses and the bytes stay alive until the work has finished.
         unsafe {
             match *command {
-                Command::Dispatch(ref dispatch) => self.dispatch(dispatch),
+                Command::Dispatch(ref dispatch) => self.dispatch(dispatch, order(dispatch, next)),
                 Command::Upload { to, ref bytes } => driver.copy(handle, to, bytes.as_ptr() as u64, bytes.len()),
                 Command::Copy { from, to, size } => driver.copy(handle, to, from, size),
                 Command::CopyRows(rows) if driver.try_to_copy_rows(handle, rows) => Ok(()),
@@ -51,34 +68,33 @@ impl<'a, D: Driver> RawStream<'a, D> {
         }
     }
 
-    fn dispatch(&self, dispatch: &Dispatch) -> Outcome {
+    fn dispatch(&self, dispatch: &Dispatch, order: Order) -> Outcome {
         let (count, most) = (dispatch.group_count(), self.driver.properties().max_groups_per_launch);
         if (0..3).all(|axis| count[axis] <= most[axis]) {
-            return self.launch(dispatch, &dispatch.block, count);
+            return self.launch(dispatch, &dispatch.block, count, order);
         }
         let mut block = dispatch.block.clone();
         let starts = |axis: usize| (0..count[axis]).step_by(most[axis] as usize);
         for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
             block[offset_of!(LaunchHeader, first_group)..][..size_of_val(&first)]
                 .copy_from_slice(bytemuck::bytes_of(&first));
-            self.launch(dispatch, &block, [0, 1, 2].map(|axis| (count[axis] - first[axis]).min(most[axis])))?;
+            self.launch(dispatch, &block, [0, 1, 2].map(|axis| (count[axis] - first[axis]).min(most[axis])), order)?;
         }
         Ok(())
     }
 
-    fn launch(&self, dispatch: &Dispatch, block: &[u8], groups: [u32; 3]) -> Outcome {
+    fn launch(&self, dispatch: &Dispatch, block: &[u8], groups: [u32; 3], order: Order) -> Outcome {
         let kernel = &dispatch.variant.kernel;
         let has_memory = dispatch.dynamic_memory > 0 || kernel.static_threadgroup_memory > 0;
         let variables = abi::variables_in_dynamic_memory(&kernel.target, kernel.static_threadgroup_memory.into());
         let dynamic_memory =
             if has_memory { variables as usize + dispatch.dynamic_memory + THREADGROUP_SLACK } else { 0 };
-        let order = kernel.starts_early.then_some(dispatch.order);
         let launch = Launch {
             groups,
             threads: dispatch.simdgroups * kernel.threads_per_simdgroup,
             dynamic_memory,
             block,
-            order,
+            order: kernel.starts_early.then_some(order),
         };
         // SAFETY: work in flight holds its modules and its memory.
         unsafe { self.driver.launch(self.handle, dispatch.code(), &launch) }

@@ -1,5 +1,6 @@
 //! The runtime, through its public interface.
 
+mod batches;
 mod buffers;
 mod commands;
 mod dispatch;

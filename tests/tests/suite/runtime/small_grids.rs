@@ -92,8 +92,13 @@ fn a_kernel_prefetches_before_it_waits_and_loads_after() {
         }}"
     );
     let bindings = vec![BindingFacts { aligned: true, ..BindingFacts::default() }; 2];
-    let known =
-        Specialization { group_size: Some([64, 1, 1]), is_small_grid: true, bindings, ..Specialization::default() };
+    let known = Specialization {
+        group_size: Some([64, 1, 1]),
+        is_small_grid: true,
+        is_tiny_grid: true,
+        bindings,
+        ..Specialization::default()
+    };
     let program = shown(Program::new(Source::new("k.metal", source), &CompileOptions::new()));
     let options = KernelOptions::new(Target::Nvidia(90)).specialization(known);
     let ptx = shown(program.emit("k", &options, Representation::Assembly));

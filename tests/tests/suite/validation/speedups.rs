@@ -122,7 +122,7 @@ fn each_switch_changes_the_code() {
         (
             "quantised",
             Target::Nvidia(90),
-            Specialization { is_small_grid: true, known_integers: vec![count], ..plain.clone() },
+            Specialization { is_small_grid: true, is_tiny_grid: true, known_integers: vec![count], ..plain.clone() },
         ),
     ];
     let code = |options: &CompileOptions, (name, target, known): &(&str, Target, Specialization)| {

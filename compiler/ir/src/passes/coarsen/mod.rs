@@ -39,7 +39,8 @@ const GROUP_INDEX: Op = Op::Hardware(Hardware::GroupIndex(0));
 pub fn run(module: &Module, function: &mut Function, specialization: &Specialization) -> Coarsening {
     let speedups = module.settings.speedups;
     let is_selective = speedups.has(Speedup::SelectiveCoarsening);
-    let is_wanted = speedups.has(Speedup::ThreadCoarsening) && (specialization.is_large_grid || !is_selective);
+    let is_wanted = speedups.has(Speedup::ThreadCoarsening)
+        && (!is_selective || specialization.is_large_grid && !loads_in_loop(function));
     let Some(size) = specialization.group_size.filter(|_| is_wanted && is_possible(function)) else {
         return Coarsening::None;
     };
@@ -95,6 +96,16 @@ fn is_possible(function: &Function) -> bool {
         };
     });
     is_possible
+}
+
+/// Such a loop is better batched. And its data stays in the cache for a second pass only if few threadgroups run at once.
+fn loads_in_loop(function: &Function) -> bool {
+    let is_load = |op: &Op| matches!(*op, Op::Load { pointer, .. } if function.values[pointer] == Type::Pointer(AddressSpace::Device));
+    let mut loads = false;
+    walk(&function.body, &mut |statement| {
+        loads |= matches!(statement, Statement::Loop { .. }) && statement.any_op(&is_load)
+    });
+    loads
 }
 
 /// Whether each thread loads from its own place in device memory.

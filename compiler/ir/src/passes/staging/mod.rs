@@ -6,6 +6,7 @@ mod banks;
 mod bounds;
 mod dependence;
 mod preload;
+mod pressure;
 mod regions;
 mod share;
 mod words;

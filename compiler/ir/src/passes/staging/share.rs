@@ -6,10 +6,10 @@
 use std::mem;
 
 use msl_package::abi::GridRoom;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependence::{Dependence, Marks};
-use super::{MOST_MEMORY, registers_of};
+use super::{MOST_MEMORY, pressure, registers_of};
 use crate::analysis::Facts;
 use crate::{
     AddressSpace, BinaryOp, Block, Builder, Function, GlobalKind, Handle, Hardware, Module, Op, Scope, SimdOp,
@@ -22,8 +22,8 @@ type Pair = [u32; 2];
 /// Of a multiprocessor, and the most for one thread.
 const REGISTERS: u32 = 1 << 16;
 const THREAD_REGISTERS: u32 = 255;
-/// The registers to leave for addresses and factors.
-const WORKING_REGISTERS: u32 = 48;
+/// The registers to leave for addresses and counters.
+const WORKING_REGISTERS: u32 = 24;
 /// Sharing must save a fifth of the work to make up for fewer threads.
 const WORTHWHILE: f32 = 0.8;
 /// A kernel with more values than this is not repeated.
@@ -56,7 +56,9 @@ pub fn run(module: &mut Module, function: &mut Function, facts: &Facts, threads:
 #[derive(Default)]
 struct Needs {
     work: [u32; 4],
-    registers: [u32; 4],
+    /// The registers for what is loaded a trip ahead, and for the rest at each of several points.
+    preloaded: [u32; 4],
+    held: FxHashSet<[u32; 4]>,
     memory: [u32; 4],
     /// Neighbours along these axes may differ in the barriers that they reach.
     parting: Marks,
@@ -64,8 +66,8 @@ struct Needs {
 
 impl Needs {
     fn of(module: &Module, function: &Function, dependence: &Dependence) -> Self {
-        let mut needs = Self::default();
-        let mut held = FxHashMap::default();
+        let mut needs = Self { held: pressure::at_changes(function, dependence), ..Self::default() };
+        let mut loaded = FxHashMap::default();
         dependence.walk(&function.body, &mut |statement, control, loops| {
             let Statement::Op { result, op, .. } = statement else { return };
             let marks = usize::from(control | dependence.of_statement(statement));
@@ -82,15 +84,8 @@ impl Needs {
                 }
                 _ if loops == 0 => 0,
                 Op::Load { pointer, .. } if is_in_device(pointer) => {
-                    held.insert(pointer, (marks, registers));
+                    loaded.insert(pointer, (marks, registers));
                     8 + 4 * registers
-                }
-                Op::Get(_) => {
-                    let is_sum = |value: Value| {
-                        function.values[value].element().is_float() && function.values[value].lanes() == 2
-                    };
-                    held.extend(result.filter(|&value| is_sum(value)).map(|value| (value, (marks, registers))));
-                    0
                 }
                 Op::Load { .. } | Op::Store { .. } | Op::Simd(SimdOp::Tile(TileOp::Load { .. })) => 2 + 2 * registers,
                 Op::Simd(_) => 4,
@@ -98,7 +93,7 @@ impl Needs {
                 _ => 0,
             };
         });
-        held.into_values().for_each(|(marks, registers)| needs.registers[marks] += registers);
+        loaded.into_values().for_each(|(marks, registers)| needs.preloaded[marks] += registers);
         needs
     }
 
@@ -109,8 +104,9 @@ impl Needs {
             [1, 2, 4].into_iter().filter(move |&count| count <= most)
         };
         let fits = |&counts: &Pair| {
+            let held = self.held.iter().map(|&held| total(held, counts)).max().unwrap_or(0);
             counts[0] * counts[1] <= room.surplus.into()
-                && total(self.registers, counts) + WORKING_REGISTERS <= THREAD_REGISTERS.min(REGISTERS / threads)
+                && held + total(self.preloaded, counts) + WORKING_REGISTERS <= THREAD_REGISTERS.min(REGISTERS / threads)
                 && u64::from(total(self.memory, counts)) <= MOST_MEMORY
         };
         let work = |counts: Pair| total(self.work, counts) as f32 / (counts[0] * counts[1]) as f32;

@@ -13,6 +13,9 @@ use super::{Cuda, cannot, check, words};
 use crate::Result;
 use crate::backend::texture_units::{Plane, TextureObject, TextureUnits};
 
+/// The units round a coordinate before they scale it, which on a longer side shows in the weights.
+const LONGEST_SIDE: u32 = 4096;
+
 pub struct Units {
     context: Arc<CudaContext>,
     alignment: u64,
@@ -41,9 +44,9 @@ impl TextureUnits for Units {
         self.row_alignment
     }
 
-    /// Every card allows more columns and rows than a texture may have.
     fn reach(&self, plane: &Plane) -> bool {
-        plane.address.is_multiple_of(self.alignment)
+        plane.size.iter().all(|&side| side <= LONGEST_SIDE)
+            && plane.address.is_multiple_of(self.alignment)
             && plane.row_bytes.is_multiple_of(self.row_alignment)
             && plane.row_bytes <= self.max_row_bytes
     }
