@@ -62,11 +62,13 @@ speedups! {
     LaneRenumbering "lane-renumbering",
     /// Leaves gaps in the threadgroup memory of a kernel that uses tensor cores, against bank conflicts.
     TilePadding "tile-padding",
+    /// Has such a kernel read a factor with one tile load, where each lane would fetch its own elements.
+    TileLoads "tile-loads",
     /// Merges the neighbouring threadgroups of such a kernel that load the same tiles.
     TileSharing "tile-sharing",
     /// Has such a kernel load its next tile while it multiplies the present one.
     TilePreloading "tile-preloading",
-    /// Keeps those three for tensor cores, rather than for any product of matrices.
+    /// Keeps those four for tensor cores, rather than for any product of matrices.
     SelectiveStaging "selective-staging",
     /// Has each thread of the machine do the work of several.
     ThreadCoarsening "thread-coarsening",

@@ -11,6 +11,7 @@ mod candle;
 mod corpus;
 mod ggml;
 mod mlx;
+mod own_elements;
 
 mod accuracy;
 mod coarsening;

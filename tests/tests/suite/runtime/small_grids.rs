@@ -65,7 +65,9 @@ fn each_dispatch_sees_all_before_the_latest_barrier() {
                     .zip(0..)
                     .for_each(|(which, index)| encoder.set_buffer(index, &buffers[which], 0));
                 encoder.set_bytes(3, &[delay]);
-                encoder.dispatch_threads([COUNT as u32, 1, 1], [64, 1, 1]).unwrap();
+                // Few threadgroups may start sooner than many.
+                let size = if random.bool() { 64 } else { 4 };
+                encoder.dispatch_threads([COUNT as u32, 1, 1], [size, 1, 1]).unwrap();
                 let first =
                     |i: usize| expected[a][COUNT - 1 - i].wrapping_mul(3).wrapping_add(expected[b][(i + 64) % COUNT]);
                 let last = |i| (0..delay).fold(first(i), |x, k| x.wrapping_mul(x).wrapping_add(k));
@@ -80,7 +82,7 @@ fn each_dispatch_sees_all_before_the_latest_barrier() {
 }
 
 #[test]
-fn a_kernel_prefetches_before_it_waits_and_loads_after() {
+fn a_kernel_prefetches_then_waits_then_loads_and_then_lets_the_next_start() {
     let source = format!(
         "{PRELUDE}kernel void k(device const float4 *rows, device float *out, uint i [[thread_position_in_grid]]) {{
             float4 sum = 0;
@@ -104,4 +106,7 @@ fn a_kernel_prefetches_before_it_waits_and_loads_after() {
     let ptx = shown(program.emit("k", &options, Representation::Assembly));
     let order = ["prefetch.global", "griddepcontrol.wait", "ld.global"].map(|text| ptx.find(text).expect(text));
     assert!(order.is_sorted(), "{ptx}");
+    let last =
+        ["ld.global", "\tgriddepcontrol.launch_dependents", "st.global"].map(|text| ptx.rfind(text).expect(text));
+    assert!(last.is_sorted(), "{ptx}");
 }

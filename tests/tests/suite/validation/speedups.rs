@@ -41,7 +41,7 @@ kernel void tiled(device const half *in, device float *out, constant int &count,
         for (int i = 0; i < 2; i++) tile[t / 4][t % 4 * 2 + i] = in[(g.y * count + k) * 64 + 2 * t + i];
         threadgroup_barrier(mem_flags::mem_threadgroup);
         simdgroup_half8x8 factor;
-        simdgroup_load(factor, tile[0], 64);
+        ((thread half2 &)factor.thread_elements()) = *(threadgroup half2 *)&tile[t / 4 & 4 | t / 2 & 3][t / 2 & 4 | t % 2 * 2];
         simdgroup_multiply_accumulate(sum, factor, factor, sum);
     }
     simdgroup_multiply(sum, sum, sum);

@@ -5,6 +5,7 @@
 mod banks;
 mod bounds;
 mod dependence;
+mod fragments;
 mod preload;
 mod pressure;
 mod regions;
@@ -52,6 +53,10 @@ pub fn run(module: &mut Module, specialization: &Specialization) {
     let facts = Facts::of(module, &function, specialization);
     bounds::run(&mut function, &facts, &specialization.known_integers);
     let mut facts = tidy(module, &mut function);
+    if let Some(threads) = threads(specialization).filter(|_| speedups.has(Speedup::TileLoads)) {
+        fragments::run(&mut function, &facts, threads);
+        facts = tidy(module, &mut function);
+    }
     let pads = speedups.has(Speedup::TilePadding);
     let shares = speedups.has(Speedup::TileSharing) && specialization.starts_at_origin;
     if let Some(threads) = threads(specialization).filter(|_| pads || shares)

@@ -25,7 +25,7 @@ pub struct Address {
 }
 
 impl Address {
-    fn fitting(table: &[i64]) -> Option<Self> {
+    pub fn fitting(table: &[i64]) -> Option<Self> {
         let bits = 0..table.len().next_power_of_two().ilog2();
         let address = Self { start: table[0], steps: bits.map(|bit| table[1 << bit] - table[0]).collect() };
         (0..).zip(table).all(|(thread, &wanted)| address.in_thread(thread) == wanted).then_some(address)
@@ -40,7 +40,7 @@ impl Address {
     }
 
     /// Neighbouring bits whose steps double make one term.
-    fn emit(&self, builder: &mut Builder, object: Value) -> Value {
+    pub fn emit(&self, builder: &mut Builder, object: Value) -> Value {
         let thread = builder.value(Type::U32, Op::Hardware(Hardware::ThreadIndex));
         let (mut offset, mut first_bit) = (builder.u32(0), 0);
         for run in self.steps.chunk_by(|&step, &next| next == 2 * step) {
