@@ -12,10 +12,9 @@ use msl_targets::SourceLine;
 use crate::{Error, Options, Specialization, Target, Warnings};
 
 /// These would hide an access from its check, or let LLVM take the check for granted.
-const UNVALIDATED: [Speedup; 10] = [
+const UNVALIDATED: [Speedup; 9] = [
     Speedup::KnownIntegers,
     Speedup::EarlyStart,
-    Speedup::LoopPrefetching,
     Speedup::LoadMerging,
     Speedup::InlineData,
     Speedup::ExactIndices,

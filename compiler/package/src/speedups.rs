@@ -80,8 +80,6 @@ speedups! {
     SpareRegisters "spare-registers",
     /// Has a threadgroup prefetch what a later one will load.
     Prefetching "prefetching",
-    /// Has a loop in a tiny grid prefetch what its later trips will load.
-    LoopPrefetching "loop-prefetching",
     /// Reads a record that is not aligned to a word with a few wide loads.
     LoadMerging "load-merging",
     /// Converts bit fields to floats by a subtraction.

@@ -34,19 +34,6 @@ impl<'c> Emitter<'c> {
         address.into()
     }
 
-    /// A new variable of the function, which holds this value from here on.
-    pub fn variable(&self, value: Value<'c>) -> Value<'c> {
-        let here = self.current_block();
-        let start = here.get_parent().and_then(|function| function.get_first_basic_block()).unwrap_or(here);
-        let builder = self.context.create_builder();
-        start
-            .get_first_instruction()
-            .map_or_else(|| builder.position_at_end(start), |first| builder.position_before(&first));
-        let address = built(builder.build_alloca(value.get_type(), "")).into();
-        self.store(address, value, 1);
-        address
-    }
-
     pub fn cast_pointer(&self, pointer: Value<'c>, space: u16) -> Value<'c> {
         self.cast(InstructionOpcode::AddrSpaceCast, pointer, self.pointer_type(space))
     }

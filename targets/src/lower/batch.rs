@@ -12,7 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::hazards::Hazards;
-use super::lookahead::Lookahead;
 use super::slice::{Body, Slice, exit_test};
 use crate::Error;
 use crate::llvm::Value;
@@ -40,7 +39,6 @@ pub(super) struct Plan<'b> {
     /// All but the tests.
     work: Vec<&'b Statement>,
     trips: u32,
-    pub is_heavy: bool,
 }
 
 impl<'c> Lowering<'_, 'c> {
@@ -62,11 +60,11 @@ impl<'c> Lowering<'_, 'c> {
         let body = Body::new(body);
         let hazards = self.find_hazards(&body, &varying);
         let (control, loads) = (self.find_control(&body, &hazards)?, self.find_loads(&body, &hazards)?);
-        Some(Plan { control, hazards, loads, work, trips, is_heavy })
+        Some(Plan { control, hazards, loads, work, trips })
     }
 
     /// The values that may differ from one trip to the next.
-    pub(super) fn varying_values(&self, body: &[Statement]) -> FxHashSet<ir::Value> {
+    fn varying_values(&self, body: &[Statement]) -> FxHashSet<ir::Value> {
         let mut varying = FxHashSet::default();
         ir::walk(body, &mut |statement| {
             let Statement::Op { result: Some(result), op, .. } = statement else { return };
@@ -153,7 +151,7 @@ impl<'c> Lowering<'_, 'c> {
     }
 
     /// Emits the batches. The loop itself must follow, for the last trip and the way out.
-    pub(super) fn batches(&mut self, plan: &Plan, lookahead: Option<&Lookahead<'_, 'c>>) -> Result<(), Error> {
+    pub(super) fn batches(&mut self, plan: &Plan) -> Result<(), Error> {
         let emitter = self.emitter;
         for trips in (1..=plan.trips.ilog2()).rev().map(|power| 1 << power) {
             let [header, batch, after] = [(); 3].map(|()| emitter.new_block());
@@ -165,7 +163,7 @@ impl<'c> Lowering<'_, 'c> {
             })?;
             emitter.branch(emitter.select(goes_on, is_clear, emitter.bool(false)), batch, after);
             emitter.enter(batch);
-            self.batch(plan, trips, lookahead)?;
+            self.batch(plan, trips)?;
             if trips == plan.trips {
                 self.hint_unrolling(emitter.jump(header), Unroll::Never);
             } else {
@@ -176,7 +174,7 @@ impl<'c> Lowering<'_, 'c> {
         Ok(())
     }
 
-    fn batch(&mut self, plan: &Plan, trips: u32, lookahead: Option<&Lookahead<'_, 'c>>) -> Result<(), Error> {
+    fn batch(&mut self, plan: &Plan, trips: u32) -> Result<(), Error> {
         let result_of_load = |statement: &Statement| match *statement {
             Statement::Op { result, op: Op::Load { .. }, .. } => result,
             _ => None,
@@ -187,7 +185,6 @@ impl<'c> Lowering<'_, 'c> {
             loaded.push(results.map(|result| (result, lowering.value(result))).collect());
         })?;
         for loaded in loaded {
-            lookahead.iter().try_for_each(|lookahead| self.look_ahead(lookahead))?;
             for statement in &plan.work {
                 match result_of_load(statement).and_then(|result| loaded.get_key_value(&result)) {
                     Some((result, &value)) => self.values[result.index()] = Some(value),

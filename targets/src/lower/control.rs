@@ -61,16 +61,13 @@ impl<'c> Lowering<'_, 'c> {
             Statement::Loop { body, continuing, unroll } if continuing.is_empty() => {
                 let plan = self.plan_batches(body, *unroll);
                 self.prefetch_before_loop(body, plan.is_some())?;
-                let is_light = plan.as_ref().is_some_and(|plan| !plan.is_heavy);
-                let lookahead = if is_light { None } else { self.start_lookahead(body, *unroll)? };
                 self.wait_if_early();
                 if let Some(plan) = &plan {
-                    self.batches(plan, lookahead.as_ref())?;
+                    self.batches(plan)?;
                 }
                 let header = emitter.new_block();
                 emitter.jump(header);
                 emitter.enter(header);
-                lookahead.iter().try_for_each(|lookahead| self.look_ahead(lookahead))?;
                 if self.statements(body)? {
                     self.hint_unrolling(emitter.jump(header), if plan.is_some() { Unroll::Never } else { *unroll });
                 }

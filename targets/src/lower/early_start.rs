@@ -1,6 +1,6 @@
 //! A kernel that starts before earlier ones have ended waits for them just before it first reaches device memory.
 //!
-//! Until then it can work out its addresses and prefetch. It lets the next kernel start once it is through its loops,
+//! Until then it can work out its addresses. It lets the next kernel start once it is through its loops,
 //! as that one would be spread unevenly over a device that is still busy.
 
 use msl_ir::{Op, Statement};

@@ -15,7 +15,6 @@ mod indices;
 mod intrinsic;
 mod launch;
 mod log;
-mod lookahead;
 mod memory;
 mod origins;
 mod prefetch;

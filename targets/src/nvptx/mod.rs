@@ -1,8 +1,8 @@
 //! NVIDIA GPUs, through PTX.
 
+mod assembler_faults;
 mod handover;
 mod matrix;
-mod narrow_stores;
 mod simd;
 mod texture;
 
@@ -212,7 +212,7 @@ impl Backend for Nvptx {
     }
 
     fn finish(&self, output: Vec<u8>, _entry: &EntryPoint) -> Result<Vec<u8>, Error> {
-        Ok(narrow_stores::protect(&String::from_utf8_lossy(&output)).into_bytes())
+        Ok(assembler_faults::avoid(&String::from_utf8_lossy(&output)).into_bytes())
     }
 }
 

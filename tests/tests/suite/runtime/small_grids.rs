@@ -82,7 +82,7 @@ fn each_dispatch_sees_all_before_the_latest_barrier() {
 }
 
 #[test]
-fn a_kernel_prefetches_then_waits_then_loads_and_then_lets_the_next_start() {
+fn a_kernel_waits_then_loads_and_then_lets_the_next_start() {
     let source = format!(
         "{PRELUDE}kernel void k(device const float4 *rows, device float *out, uint i [[thread_position_in_grid]]) {{
             float4 sum = 0;
@@ -104,7 +104,7 @@ fn a_kernel_prefetches_then_waits_then_loads_and_then_lets_the_next_start() {
     let program = shown(Program::new(Source::new("k.metal", source), &CompileOptions::new()));
     let options = KernelOptions::new(Target::Nvidia(90)).specialization(known);
     let ptx = shown(program.emit("k", &options, Representation::Assembly));
-    let order = ["prefetch.global", "griddepcontrol.wait", "ld.global"].map(|text| ptx.find(text).expect(text));
+    let order = ["griddepcontrol.wait", "ld.global"].map(|text| ptx.find(text).expect(text));
     assert!(order.is_sorted(), "{ptx}");
     let last =
         ["ld.global", "\tgriddepcontrol.launch_dependents", "st.global"].map(|text| ptx.rfind(text).expect(text));
