@@ -16,6 +16,8 @@ pub type Outcome = Result<(), Fault>;
 
 thread_local! {
     static RUNNING: Cell<Option<CoroutineTrapHandler<Outcome>>> = const { Cell::new(None) };
+    /// The start and the end of the instructions that an alarm may interrupt. Our own might be half way through a change.
+    pub static INTERRUPTIBLE: Cell<[usize; 2]> = const { Cell::new([0; 2]) };
 }
 
 /// A signal that does nothing by default, and that debuggers do not stop for.
@@ -56,7 +58,7 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
     unsafe {
         let is_alarm = (*info).si_code == libc::SI_TIMER && (*info).si_value().sival_ptr == alarm_tag();
         let is_fault = signal != ALARM && (*info).si_code > 0;
-        let has_left = (is_alarm || is_fault) && leave_kernel(&mut *context.cast());
+        let has_left = (is_alarm || is_fault) && leave_kernel(&mut *context.cast(), is_alarm);
         if has_left || is_alarm {
             return;
         }
@@ -75,9 +77,13 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
 
 /// If a kernel was interrupted, changes the registers so that its coroutine returns the fault.
 #[cfg(target_arch = "x86_64")]
-fn leave_kernel(context: &mut libc::ucontext_t) -> bool {
+fn leave_kernel(context: &mut libc::ucontext_t, is_alarm: bool) -> bool {
     use libc::{REG_RBP, REG_RDI, REG_RIP, REG_RSI, REG_RSP};
     let registers = &mut context.uc_mcontext.gregs;
+    let [start, end] = INTERRUPTIBLE.get();
+    if is_alarm && !(start..end).contains(&(registers[REG_RIP as usize] as usize)) {
+        return false;
+    }
     let is_its_stack =
         |kernel: &CoroutineTrapHandler<_>| kernel.stack_ptr_in_bounds(registers[REG_RSP as usize] as usize);
     let Some(kernel) = RUNNING.get().filter(is_its_stack) else { return false };
@@ -93,6 +99,6 @@ fn leave_kernel(context: &mut libc::ucontext_t) -> bool {
 
 /// No other processor runs kernels.
 #[cfg(not(target_arch = "x86_64"))]
-fn leave_kernel(_: &mut libc::ucontext_t) -> bool {
+fn leave_kernel(_: &mut libc::ucontext_t, _: bool) -> bool {
     false
 }

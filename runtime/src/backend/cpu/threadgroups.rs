@@ -105,6 +105,7 @@ impl Grid<'_> {
         workspace.provide_stacks(stack_count, self.image.needs.stack_size as usize + STACK_MARGIN)?;
         let memory = workspace.threadgroup_memory.as_mut_ptr() as u64 + SLACK as u64;
         let (stacks, watcher) = (&mut workspace.stacks, &RefCell::new(Watcher::new(self.dispatch, memory)));
+        faults::INTERRUPTIBLE.set([self.image.code.start, self.image.code.end]);
         let _alarm = self.deadline.map(Deadline::set_alarm).transpose()?;
         let outcome = if takes_turns {
             let mut members = Vec::new();
@@ -170,6 +171,10 @@ impl Grid<'_> {
     /// Runs the members of one threadgroup until all have returned.
     fn take_turns(&self, members: &mut [Member]) -> Outcome {
         while members.iter().any(|member| member.stop.is_some()) && self.failure.get().is_none() {
+            // An alarm seldom finds a kernel that keeps pausing in its own code.
+            if self.deadline.is_some_and(Deadline::has_passed) {
+                return Err(Fault);
+            }
             // A barrier opens when all that have not returned are at one.
             let is_polling = members.iter().any(|member| member.stop == Some(Pause::Poll));
             let ready = Some(if is_polling { Pause::Poll } else { Pause::Barrier });

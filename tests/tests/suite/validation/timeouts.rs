@@ -11,6 +11,10 @@ const SOURCE: &str = "#include <metal_stdlib>
 using namespace metal;
 kernel void spins(device uint *x) { while (x[0] != 1) {} }
 kernel void polls(device atomic_uint *x) { while (atomic_load_explicit(x, memory_order_relaxed) != 1) {} }
+kernel void shares(device uint *x, uint t [[thread_index_in_threadgroup]]) {
+    volatile threadgroup uint own[64];
+    while (x[0] != 1) own[t] = t;
+}
 kernel void waits(device uint *x) { while (x[0] != 1) threadgroup_barrier(mem_flags::mem_threadgroup); }";
 
 #[test]
