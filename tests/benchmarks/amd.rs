@@ -47,12 +47,8 @@ fn ours(workload: &Workload, chip: &str) -> Vec<u8> {
         group_size: Some(workload.group_size),
         whole_groups: true,
         starts_at_origin: true,
-        is_large_grid: false,
-        is_small_grid: false,
-        is_tiny_grid: false,
-        known_integers: Vec::new(),
-        grid_room: Default::default(),
         bindings: workload.arguments.iter().map(facts).collect(),
+        ..Specialization::default()
     };
     let program = shown(Program::new(shown(Source::read(&workload.source)), &Options::new()));
     let options = KernelOptions::new(Target::Amd(chip.into())).specialization(specialization);

@@ -41,6 +41,11 @@ impl Type {
             Self::Pointer(_) => 8,
         }
     }
+
+    /// How many of a GPU's 32-bit registers a value takes.
+    pub fn registers(self) -> u32 {
+        self.access_size().div_ceil(4)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

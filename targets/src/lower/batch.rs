@@ -30,7 +30,7 @@ type Loads = FxHashMap<ir::Value, ir::Type>;
 
 /// The statements of a loop's body, by what they are needed for.
 pub(super) struct Plan<'b> {
-    /// All that decides whether the loop goes on, tests included.
+    /// All that decides whether the loop goes on, tests included, and the hazards' addresses.
     control: Slice<'b>,
     /// What the batch's stores must not change.
     hazards: Hazards,
@@ -51,16 +51,16 @@ impl<'c> Lowering<'_, 'c> {
         let varying = self.varying_values(body);
         let (size, loads) = self.measure(&work, &varying)?;
         let is_heavy = size > MOST_STATEMENTS || loads.len() >= ENOUGH_LOADS;
-        let registers: u32 = loads.values().map(|ty| ty.access_size().div_ceil(4)).sum();
+        let registers: u32 = loads.values().map(|ty| ty.registers()).sum();
         let room = LOADED_REGISTERS.checked_div(registers)?;
         let trips = if is_heavy { 1 << room.clamp(1, TRIPS).ilog2() } else { TRIPS };
         if is_heavy && !(self.entry.has_spare_registers && size <= MOST_HEAVY_STATEMENTS && trips > 1) {
             return None;
         }
         let body = Body::new(body);
-        let hazards = self.find_hazards(&body, &varying);
-        let (control, loads) = (self.find_control(&body, &hazards)?, self.find_loads(&body, &hazards)?);
-        Some(Plan { control, hazards, loads, work, trips })
+        let control = self.find_control(&body)?;
+        let (hazards, control) = self.find_hazards(&body, &varying).unwrap_or((Hazards::default(), control));
+        Some(Plan { control, loads: self.find_loads(&body, &hazards)?, hazards, work, trips })
     }
 
     /// The values that may differ from one trip to the next.
@@ -80,7 +80,7 @@ impl<'c> Lowering<'_, 'c> {
             if !access.is_volatile && self.aliasing.is_invariant(self.origins.of_value(pointer)))
     }
 
-    /// Counts the work's statements and lists its loads from device memory, unless it may leave the loop or need other lanes.
+    /// The work's statements and its loads from device memory, unless it may leave the loop or need other lanes.
     fn measure(&self, work: &[&Statement], varying: &FxHashSet<ir::Value>) -> Option<(usize, Loads)> {
         let (mut size, mut loads, mut is_simple) = (0, Loads::default(), true);
         let mut own_labels: Vec<Label> = Vec::new();
@@ -125,9 +125,9 @@ impl<'c> Lowering<'_, 'c> {
         body.slice(&[&tests, others].concat(), may_load)
     }
 
-    /// What the tests and the hazards depend on. `None` if that cannot run ahead of the rest, or if it starts from constants alone,
+    /// What the tests depend on. `None` if that cannot run ahead of the rest, or if it starts from constants alone,
     /// since LLVM then unrolls the loop itself.
-    fn find_control<'b>(&self, body: &Body<'b>, hazards: &Hazards) -> Option<Slice<'b>> {
+    fn find_control<'b>(&self, body: &Body<'b>) -> Option<Slice<'b>> {
         let control = self.slice_with_tests(body, &[])?;
         let mut is_constant = control.counters.iter().all(|counter| self.holds_constant[counter.index()]);
         for statement in &control.statements {
@@ -136,7 +136,7 @@ impl<'c> Lowering<'_, 'c> {
                 is_constant &= body.definitions.contains_key(&operand) || self.emitter.is_constant(self.value(operand))
             });
         }
-        self.slice_with_tests(body, &hazards.addresses(body)).filter(|_| !is_constant)
+        (!is_constant).then_some(control)
     }
 
     /// The loads that every trip makes of what the batch leaves alone, as far as their addresses can be computed ahead.
@@ -144,8 +144,8 @@ impl<'c> Lowering<'_, 'c> {
         let mut loads =
             body.positions(|statement| matches!(statement, Statement::Op { op, .. } if self.is_invariant_load(op)));
         loads.extend(hazards.loads.iter().map(|load| load.position));
-        let invariant = loads.clone();
-        let may_load = |position, _, _| invariant.contains(&position);
+        let unchanged = loads.clone();
+        let may_load = |position, _, _| unchanged.contains(&position);
         loads.retain(|&load| body.slice(&[load], may_load).is_some());
         body.slice(&loads, may_load)
     }

@@ -9,7 +9,7 @@ use msl_ir::{self as ir, AddressSpace, Op, Statement};
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
-use super::slice::{Body, exit_test};
+use super::slice::{Body, Slice, exit_test};
 use crate::llvm::Value;
 
 /// Each pair of a load and a store costs six comparisons in a batch of four.
@@ -30,19 +30,24 @@ pub(super) struct Hazards {
 
 impl Hazards {
     /// The positions of the statements that give the addresses to compare.
-    pub fn addresses(&self, body: &Body) -> Vec<usize> {
+    fn addresses(&self, body: &Body) -> Vec<usize> {
         let compared = self.stores.iter().chain(self.loads.iter().filter(|_| !self.stores.is_empty()));
         compared.filter_map(|access| body.definitions.get(&access.pointer).copied()).collect()
     }
 }
 
 impl<'c> Lowering<'_, 'c> {
-    pub(super) fn find_hazards(&self, body: &Body, varying: &FxHashSet<ir::Value>) -> Hazards {
-        let mut hazards = Hazards::default();
+    /// Also gives what the loop's tests and the addresses depend on. `None` if no such load can be made ahead.
+    pub(super) fn find_hazards<'b>(
+        &self,
+        body: &Body<'b>,
+        varying: &FxHashSet<ir::Value>,
+    ) -> Option<(Hazards, Slice<'b>)> {
         // A larger grid hides the wait with more threads, for which the comparisons would leave too few registers.
         if !self.entry.specialization.is_small_grid {
-            return hazards;
+            return None;
         }
+        let mut hazards = Hazards::default();
         for (position, statement) in body.statements.iter().enumerate() {
             let access = |pointer, value| Access { position, pointer, size: self.type_of(value).access_size().into() };
             match *statement {
@@ -58,15 +63,15 @@ impl<'c> Lowering<'_, 'c> {
                     hazards.stores.push(access(pointer, value))
                 }
                 _ if exit_test(statement).is_none() && statement.any_op(&|op| self.may_change_device_memory(op)) => {
-                    return Hazards::default();
+                    return None;
                 }
                 _ => {}
             }
         }
-        let is_testable = !hazards.loads.is_empty()
-            && hazards.loads.len() * hazards.stores.len() <= MOST_PAIRS
-            && self.slice_with_tests(body, &hazards.addresses(body)).is_some();
-        if is_testable { hazards } else { Hazards::default() }
+        if hazards.loads.is_empty() || hazards.loads.len() * hazards.stores.len() > MOST_PAIRS {
+            return None;
+        }
+        self.slice_with_tests(body, &hazards.addresses(body)).map(|control| (hazards, control))
     }
 
     fn may_change_device_memory(&self, op: &Op) -> bool {

@@ -11,7 +11,6 @@ mod candle;
 mod corpus;
 mod ggml;
 mod mlx;
-mod own_elements;
 
 mod accuracy;
 mod coarsening;
@@ -21,6 +20,7 @@ mod library;
 mod limits;
 mod lockstep;
 mod matrix_products;
+mod own_elements;
 mod punning;
 mod unpacking;
 mod workloads;

@@ -182,7 +182,7 @@ fn they_agree_with_the_library_in_every_format_size_and_view() {
     for format in [R8Unorm, RG8Unorm, RGBA8Unorm, BGRA8Unorm] {
         compare(random(&TextureDescriptor::texture_2d(format, 13, 7)), ClampToZero);
     }
-    for (width, height) in [(1, 1), (3000, 3), (4096, 2), (2, 4095), (8191, 2), (32768, 2), (2, 32767)] {
+    for (width, height) in [(1, 1), (3000, 3), (4096, 2), (2, 4095), (8191, 2), (16383, 2), (32768, 2), (2, 32767)] {
         for mode in [ClampToEdge, Repeat, MirrorRepeat] {
             compare(random(&TextureDescriptor::texture_2d(R8Unorm, width, height)), mode);
         }

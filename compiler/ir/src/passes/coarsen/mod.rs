@@ -100,7 +100,8 @@ fn is_possible(function: &Function) -> bool {
 
 /// Such a loop is better batched. And its data stays in the cache for a second pass only if few threadgroups run at once.
 fn loads_in_loop(function: &Function) -> bool {
-    let is_load = |op: &Op| matches!(*op, Op::Load { pointer, .. } if function.values[pointer] == Type::Pointer(AddressSpace::Device));
+    let is_in_device = |pointer| function.values[pointer] == Type::Pointer(AddressSpace::Device);
+    let is_load = |op: &Op| matches!(*op, Op::Load { pointer, .. } if is_in_device(pointer));
     let mut loads = false;
     walk(&function.body, &mut |statement| {
         loads |= matches!(statement, Statement::Loop { .. }) && statement.any_op(&is_load)

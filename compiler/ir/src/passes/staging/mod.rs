@@ -20,7 +20,7 @@ use msl_package::speedups::Speedup;
 use super::dead_code;
 use super::simplify::{self, Lanes};
 use crate::analysis::Facts;
-use crate::{Capabilities, Function, MatrixUnit, Module, Op, SimdOp, TileOp, Type};
+use crate::{Capabilities, Function, MatrixUnit, Module, Op, SimdOp, TileOp};
 
 /// What threadgroup variables may grow to. Every card with tensor cores has room for two such threadgroups.
 const MOST_MEMORY: u64 = 47 << 10;
@@ -84,8 +84,4 @@ fn may_be_product(op: &Op) -> bool {
 
 fn is_tile_product(op: &Op) -> bool {
     matches!(op, Op::Simd(SimdOp::Tile(TileOp::MultiplyAdd { .. })))
-}
-
-fn registers_of(ty: Type) -> u32 {
-    ty.access_size().div_ceil(4)
 }

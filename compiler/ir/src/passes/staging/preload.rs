@@ -8,7 +8,6 @@ use std::mem;
 use rustc_hash::FxHashMap;
 
 use super::dependence::{Dependence, Marks};
-use super::registers_of;
 use crate::analysis::Facts;
 use crate::{
     AddressSpace, Block, Builder, Function, Handle, Hardware, Label, Op, Scope, Statement, Type, Value, Variable,
@@ -102,7 +101,7 @@ impl Preloader<'_> {
         let mut ahead = scout.block(&body[..barrier], true);
         ahead.extend(scout.block(&body[barrier..], false));
         let Scout { variables, loads, served, .. } = scout;
-        if !(1..=MOST_REGISTERS).contains(&loads.keys().map(|&(_, ty)| registers_of(ty)).sum()) {
+        if !(1..=MOST_REGISTERS).contains(&loads.keys().map(|&(_, ty)| ty.registers()).sum()) {
             return None;
         }
         walk_mut(body, &mut |statement| {

@@ -5,8 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependence::Dependence;
-use super::registers_of;
-use crate::{Function, Op, Statement, Value};
+use crate::{Function, Op, Statement, Type, Value};
 
 /// Gives the registers for each set of marks at every point where the marks of the statements change. What lives only
 /// between two such points is needed for one neighbour at a time.
@@ -17,9 +16,13 @@ pub fn at_changes(function: &Function, dependence: &Dependence) -> FxHashSet<[u3
     dependence.walk(&function.body, &mut |statement, control, loops| {
         let now = marks.len();
         if loops == 0 {
-            lives.values_mut().for_each(|life| life.end = life.end.min(now));
-            assigned.clear();
-            return loop_start = now;
+            // What a loop carries lives until that loop has ended.
+            if loop_start < now {
+                lives.values_mut().for_each(|life| life.end = life.end.min(now));
+                assigned.clear();
+                loop_start = now;
+            }
+            return;
         }
         marks.push(control | dependence.of_statement(statement));
         statement.for_each_operand(|value| _ = lives.entry(value).and_modify(|life| life.end = life.end.max(now)));
@@ -42,12 +45,12 @@ pub fn at_changes(function: &Function, dependence: &Dependence) -> FxHashSet<[u3
     let mut held = vec![[0; 4]; marks.len()];
     for (value, life) in lives {
         let points = held.iter_mut().take(life.end).skip(life.start);
-        points.for_each(|point| point[usize::from(dependence.of_value(value))] += registers_of(function.values[value]));
+        points.for_each(|point| point[usize::from(dependence.of_value(value))] += function.values[value].registers());
     }
     marks.windows(2).zip(held).filter(|(pair, _)| pair[0] != pair[1]).map(|(_, held)| held).collect()
 }
 
 fn holds_data(function: &Function, value: Value, op: &Op) -> bool {
-    let is_float = matches!(function.values[value], crate::Type::Numeric(scalar, _) if scalar.is_float());
+    let is_float = matches!(function.values[value], Type::Numeric(scalar, _) if scalar.is_float());
     !matches!(op, Op::Constant(_)) && (is_float || matches!(op, Op::Bitcast(_) | Op::Simd(_)))
 }

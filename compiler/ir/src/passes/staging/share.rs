@@ -9,7 +9,7 @@ use msl_package::abi::GridRoom;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependence::{Dependence, Marks};
-use super::{MOST_MEMORY, pressure, registers_of};
+use super::{MOST_MEMORY, pressure};
 use crate::analysis::Facts;
 use crate::{
     AddressSpace, BinaryOp, Block, Builder, Function, GlobalKind, Handle, Hardware, Module, Op, Scope, SimdOp,
@@ -71,7 +71,7 @@ impl Needs {
         dependence.walk(&function.body, &mut |statement, control, loops| {
             let Statement::Op { result, op, .. } = statement else { return };
             let marks = usize::from(control | dependence.of_statement(statement));
-            let registers = result.map_or(0, |result| registers_of(function.values[result]));
+            let registers = result.map_or(0, |result| function.values[result].registers());
             let is_in_device = |pointer| function.values[pointer] == Type::Pointer(AddressSpace::Device);
             needs.work[marks] += match *op {
                 Op::Barrier(Scope::Threadgroup) => {
